@@ -20,8 +20,10 @@ from spreadsheet_formula_env.server.tasks.grid import Display
 _ORDER = ("id", "start", "end", "name", "person", "label", "count", "price", "amount", "score")
 _MOST_REAL_COLUMNS = 10
 _MOST_COLUMNS = 8
-_COLUMNS = ((1, 2, 2), (1, 2, 2, 3), (1, 2, 2, 3), (1, 2, 3, 3))
-"""How many to add, by level."""
+_COLUMNS = ((1, 2, 2, 3), (1, 2, 2, 3), (1, 2, 3, 3))
+"""How many to add, by difficulty."""
+_WARM_UP_WIDTH = 3
+"""A warm-up has so few forms that only a choice among like columns keeps its sheet from telling which."""
 
 
 def add_bystanders(scene: Scene, question: Question) -> None:
@@ -39,7 +41,7 @@ def add_bystanders(scene: Scene, question: Question) -> None:
         _add_columns(scene, question, [column for column in main.columns if column in owners], text, rigid)
     if question.under and question.under is question.under.table.columns[0]:
         raise Unsuited  # There is no room for a label beside the answer.
-    if not joined and scene.level != WARM_UP:
+    if not joined and (scene.inputs or scene.level != WARM_UP):
         _add_settings(scene, scene.addresses.resolve(text).lower())
 
 
@@ -73,19 +75,14 @@ def _add_columns(scene: Scene, question: Question, used: list[Column], text: str
         and not (field in extras and field.header.lower() in text.lower())
         and (field.role != "end" or _start_of(main))
     ]
-    wanted = [_looks(column.field, column.display) for column in rng.sample(used, len(used))]
-    wanted = [looks for looks in wanted if scene.chance(0.8)]
-    if not any(column.field.pool for column in main.columns) and scene.domain.fields:
-        wanted.insert(0, "text")
-    counts = _COLUMNS[min(scene.level, len(_COLUMNS) - 1)]
-    count = min(scene.pick(*counts), max(1, _MOST_COLUMNS - main.width))
+    wanted = _looks_wanted(scene, used)
     rank, ranks = _ORDER.index("label") if scene.domain.fields else 0, dict[Column, float]()
     for column in main.columns:
         # An invented column stays next to the one that was made before it.
         ranks[column] = rank = rank if column.field.role == "other" else _ORDER.index(column.field.role)
     places = sorted(ranks, key=ranks.__getitem__)
     added = []
-    for looks in (wanted + [""] * count)[:count]:
+    for looks in wanted:
         if field := next(
             (one for one in spare if _looks(one, one.display) == looks), spare[0] if spare else None
         ):
@@ -98,13 +95,26 @@ def _add_columns(scene: Scene, question: Question, used: list[Column], text: str
         for column in added:
             # Most people put what names a record first, and add other columns wherever it suits them.
             names_it = column.field.role == "id" or (column.field.pool and not places[0].field.pool)
-            places.insert(0 if names_it else rng.randint(1, len(places)), column)
+            places.insert(0 if names_it else rng.randint(int(scene.level != WARM_UP), len(places)), column)
         # No number moves past a key, so VLOOKUP still finds it to the right.
         key = max((at for at, column in enumerate(places) if column.field.pool and column in used), default=0)
         numeric = [at for at in range(key, len(places)) if places[at].field.role in NUMBER_ROLES]
         for at, column in zip(numeric, rng.sample([places[at] for at in numeric], len(numeric)), strict=True):
             places[at] = column
     main.columns[:] = sorted(places, key=lambda column: isinstance(column, Matrix))
+
+
+def _looks_wanted(scene: Scene, used: list[Column]) -> list[str]:
+    """Of each column to add: mostly like one that matters, after one that names the records. Empty is any."""
+    main = scene.main
+    wanted = [_looks(column.field, column.display) for column in scene.rng.sample(used, len(used))]
+    unnamed = not any(column.field.pool for column in main.columns) and bool(scene.domain.fields)
+    names = ["text"] * (unnamed and not scene.by_address)
+    if scene.level == WARM_UP:
+        return names + (wanted * _WARM_UP_WIDTH)[: max(_WARM_UP_WIDTH - main.width, len(set(wanted)))]
+    wanted = [looks for looks in wanted if scene.chance(0.8)]
+    count = min(scene.pick(*_COLUMNS[scene.difficulty]), max(1, _MOST_COLUMNS - main.width))
+    return (names + wanted + [""] * count)[:count]
 
 
 def _start_of(table: TablePlan) -> Column | None:
@@ -129,6 +139,8 @@ def _dated(scene: Scene, field: Field) -> Field:
 
 def _bystander(scene: Scene, field: Field) -> Column:
     field, size, start = _dated(scene, field), scene.main.size, _start_of(scene.main)
+    if scene.level == WARM_UP and _looks(field, field.display) == "number":
+        field = field.tiny
 
     def draw(sheet: Row) -> list[Any]:
         if field.role == "end" and start:

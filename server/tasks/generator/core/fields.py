@@ -1,6 +1,6 @@
 """What a domain is made of: fields, each of which knows how to draw believable values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from spreadsheet_formula_env.server.tasks.generator.core.terms import Row, require
@@ -38,6 +38,11 @@ class Field:
         if self.display == "date":
             return "" if "date" in self.header.lower() else " date"
         return " amount" if self.money and self.header.endswith(("ed", "Paid")) else ""
+
+    @property
+    def tiny(self) -> "Field":
+        """The same column with small whole numbers, which cost few tokens."""
+        return replace(self, role="count", low=2, high=60, decimals=0, display=None)
 
     def steps(self, row: Row) -> range:
         """The numbers it can hold on this workbook, in units of its last decimal place."""

@@ -40,8 +40,7 @@ class Layout:
         self._labels: dict[str, dict[Place, str]] = defaultdict(dict)
         self._extents: dict[str, Place] = {}
         self._heading = question.label
-        if not scene.by_address:
-            add_bystanders(scene, question)
+        add_bystanders(scene, question)
         if scene.level != WARM_UP:
             self._heading = heading(scene, question)
         beside = question.over.columns if question.over and not question.across else []

@@ -69,7 +69,7 @@ class Scene:
         self.naming = rng.choices((*BY_HEADER, WITH_LETTER, _BY_LETTER), (71, 9, 15, 5))[0]
         """How the instruction names a column, given its header, its letter and any noun that it lacks."""
         self.by_address = level == WARM_UP
-        """Whether it gives addresses instead, on a sheet of only the cells needed."""
+        """Whether it gives addresses instead."""
 
     # Choices that hold for the whole task
 

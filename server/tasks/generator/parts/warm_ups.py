@@ -5,7 +5,7 @@ is a family of its own, so that a curriculum can tell them apart.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import wraps
 
 from spreadsheet_formula_env.server.tasks.generator.core.question import Opposites, Question, Solve
@@ -80,9 +80,8 @@ def _called(s: Scene, column: Column, address: str) -> Column:
 
 
 def tiny_numbers(s: Scene, different: bool = False) -> Column:
-    """A column of small whole numbers, which cost few tokens. Hidden money has cents."""
-    field = replace(s.field("count", "amount", "score"), role="count", low=2, high=60, decimals=0)
-    return s.numbers(field, different=different, cents=True)
+    """A column of small whole numbers. Hidden money has cents."""
+    return s.numbers(s.field("count", "amount", "score").tiny, different=different, cents=True)
 
 
 def one_condition(s: Scene, read: Callable[[Scene, Column], Column]) -> Filter:

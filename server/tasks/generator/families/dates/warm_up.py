@@ -31,7 +31,7 @@ def warm_up_days(s: Scene) -> Question:
     value_cases(s, start, spans)
     return one_step(
         s,
-        f"the days by which {end.say} is after {start.say}",
+        f"the days from {start.say} to {end.say}",
         f"{end.cell}-{start.cell}",
         lambda row: row[end] - row[start],
         {"both days count": lambda row: row[end] - row[start] + 1},

@@ -18,7 +18,7 @@ from spreadsheet_formula_env.server.tasks.generator.parts.warm_ups import (
 @warm_up("INDEX", BY_ADDRESS, weight=0.6)
 def warm_up_index(s: Scene) -> Question:
     """The item at a given position of a list."""
-    items = s.key("name")
+    items = whole(s, s.key("name"))
     place = s.input("Position", lambda sheet: sheet.spot(s.main.size) + 1)
     ends = Ends(s, s.main)
 
@@ -26,7 +26,7 @@ def warm_up_index(s: Scene) -> Question:
         cells = ends.cells(sheet, items)
         return cells[sheet[place] - 1] if sheet[place] <= len(cells) else fails()
 
-    what = f"the item of {items.where} at position {place.where}"
+    what = f"the item of {items.say} at the position in {place.where}"
     return one_step(s, what, f"INDEX({items.all},{place.cell})", solve, {})
 
 
@@ -37,7 +37,7 @@ def warm_up_lookup(s: Scene) -> Question:
     find = KeyFinder(s, keys)
     wanted = _one_of(s, keys)
     what = (
-        f"the match for {wanted.where} in {keys.say}, taken from {values.say}"
+        f"a lookup of {wanted.where} in {keys.say}, with the result from {values.say}"
         if s.by_address
         else f"the {values.say} for the {keys.say} in {wanted.where}"
     )
@@ -48,11 +48,11 @@ def warm_up_lookup(s: Scene) -> Question:
 @warm_up("MATCH XMATCH", BY_ADDRESS, weight=0.4)
 def warm_up_position(s: Scene) -> Question:
     """Where in a list a key stands."""
-    keys = s.key("name")
+    keys = whole(s, s.key("name"))
     find, wanted = KeyFinder(s, keys), _one_of(s, keys)
     return one_step(
         s,
-        f"the position of {wanted.where} in {keys.where}",
+        f"the position of {wanted.where} in {keys.say}",
         f"XMATCH({wanted.cell},{keys.all})",
         lambda sheet: fails() if (place := find.place(sheet, sheet[wanted])) is None else place + 1,
         {},

@@ -161,7 +161,7 @@ def warm_up_repair(s: Scene) -> Question:
 
     def mixed_up(formula: Formula) -> Iterator[str]:
         for right, wrong in _MIX_UPS.items():
-            if right in formula.text:
+            if right in formula.text and ("(" in right) == ("(" in formula.text):
                 yield formula.text.replace(right, wrong)
 
     return _repair(s, mixed_up)

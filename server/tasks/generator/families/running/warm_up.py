@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import gt, lt
 
 from spreadsheet_formula_env.server.tasks.generator.core.python_answers import total
 from spreadsheet_formula_env.server.tasks.generator.core.question import Question
@@ -31,24 +32,24 @@ def _tie(column: Column, best: Callable[[list[float]], float], sheet: Row) -> No
 @warm_up("RANK RANK.EQ COUNTIF", BY_ADDRESS, weight=0.6)
 def warm_up_rank(s: Scene) -> Question:
     """The rank of one number."""
-    column, ends = tiny_numbers(s, different=True), Ends(s, s.main)
-    shared = s.opposite("a tie for first place ranks lower", partial(_tie, column, max))
+    column, ends = whole(s, tiny_numbers(s, different=True)), Ends(s, s.main)
+    word, order, best, ahead = s.pick(("largest", "", max, gt), ("smallest", ",1", min, lt))
+    shared = s.opposite("a tie for first place ranks lower", partial(_tie, column, best))
+
+    def rank(sheet: Row, beats: Callable[[float, float], bool] = ahead) -> int:
+        value, values = sheet.all(column)[0], ends.cells(sheet, column)
+        return 1 + sum(beats(other, value) for other in values) if value in values else fails()
+
     return one_step(
         s,
-        f"the rank of {column.first} in {column.where}, with 1 for the largest",
-        f"RANK({column.first},{column.all})",
-        lambda sheet: _rank(sheet.all(column)[0], ends.cells(sheet, column)),
+        f"the rank of {column.first} in {column.say}, with 1 for the {word}",
+        f"RANK({column.first},{column.all}{order})",
+        rank,
         {
-            "the smallest ranks first": lambda sheet: (
-                sorted(sheet.all(column)).index(sheet.all(column)[0]) + 1
-            ),
-            shared: lambda sheet: sum(cell >= sheet.all(column)[0] for cell in sheet.all(column)),
+            "the order is reversed": partial(rank, beats=lambda other, value: ahead(value, other)),
+            shared: lambda sheet: rank(sheet, lambda other, value: not ahead(value, other)) - 1,
         },
     )
-
-
-def _rank(value: float, values: list[float]) -> int:
-    return 1 + sum(other > value for other in values) if value in values else fails()
 
 
 @warm_up("LARGE SMALL", weight=0.5)
@@ -62,7 +63,7 @@ def warm_up_second(s: Scene) -> Question:
         cells = ends.cells(sheet, column)
         return sorted(set(cells) if sheet[once] else cells)[place]
 
-    what = f"the 2nd {word} {'of ' * s.by_address}{column.say}"
+    what = f"the 2nd {word} value of {column.say}"
     return one_step(s, what, f"{name}({column.all},2)", solve, {})
 
 

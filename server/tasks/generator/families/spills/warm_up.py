@@ -17,20 +17,20 @@ def warm_up_list(s: Scene) -> Question:
     """A column sorted, or without its repeats."""
     s.main.size = max(s.main.size, 4)
     ends = Ends(s, s.main)
-    if s.chance(0.5):
-        column = whole(s, tiny_numbers(s))
+    if s.chance(0.6):
+        column, falling = whole(s, tiny_numbers(s)), s.chance(0.4)
         return one_step(
             s,
-            f"{column.say} sorted, smallest first",
-            f"SORT({column.all})",
-            lambda sheet: sorted(ends.cells(sheet, column)),
-            {"repeats are dropped": lambda sheet: sorted(set(sheet.all(column)))},
+            f"{column.say} sorted, {'largest' if falling else 'smallest'} first",
+            f"SORT({column.all}{',1,-1' * falling})",
+            lambda sheet: sorted(ends.cells(sheet, column), reverse=falling),
+            {"repeats are dropped": lambda sheet: sorted(set(sheet.all(column)), reverse=falling)},
             spills=True,
         )
     labels = whole(s, s.label(kinds=3))
     return one_step(
         s,
-        f"the unique values of {labels.say}, in their order",
+        f"the unique values of {labels.say}, in order of first appearance",
         f"UNIQUE({labels.all})",
         lambda sheet: distinct(ends.cells(sheet, labels)),
         {"they are sorted": lambda sheet: sorted(set(sheet.all(labels)))},
