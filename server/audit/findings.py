@@ -14,6 +14,7 @@ LEAST_FOR_SLIPS = 0.05
 _ENOUGH_TO_AVERAGE = 100
 """Tasks. A handful of one kind can all suit the same formula."""
 _ENOUGH_FAMILIES = 10
+_LAST_LEVEL_OF_ONE_STEP = 1
 
 
 class Test(StrEnum):
@@ -115,10 +116,8 @@ class Findings:
                 failed.append(f"{test}: {faults:,} of {tried:,} went wrong, and {allowed:,} may")
         if len(self.families) < _ENOUGH_FAMILIES:
             return failed
-        # A warm-up all but dictates its one step, so it can be memorised, and a slip leaves nothing right.
-        past_warm_ups = self.levels.keys() != {0}
         solved, tried = self.memorised()
-        if past_warm_ups and tried >= _ENOUGH_TO_AVERAGE and solved > MOST_FOR_THE_MEMORISER * tried:
+        if tried >= _ENOUGH_TO_AVERAGE and solved > MOST_FOR_THE_MEMORISER * tried:
             failed.append(f"the memoriser solves {solved / tried:.1%}, over {MOST_FOR_THE_MEMORISER:.0%}")
         if self.sampled < _ENOUGH_TO_AVERAGE:
             return failed
@@ -126,6 +125,8 @@ class Findings:
             failed.append(f"one formula averages {mean:.3f}, over {MOST_FOR_ONE_FORMULA}")
         if (paid := best_episode(self.blind_credits)[1]) > MOST_FOR_A_BLIND_POLICY:
             failed.append(f"a blind policy is paid {paid:.3f}, over {MOST_FOR_A_BLIND_POLICY}")
-        if past_warm_ups and self.slip_credits and (mean := self.mean_slip_credit()) < LEAST_FOR_SLIPS:
+        # A slip in a formula of one step seldom leaves a cell right, and credit goes by results alone.
+        one_step = self.levels and max(self.levels) <= _LAST_LEVEL_OF_ONE_STEP
+        if not one_step and self.slip_credits and (mean := self.mean_slip_credit()) < LEAST_FOR_SLIPS:
             failed.append(f"slips average a credit of {mean:.3f}, under {LEAST_FOR_SLIPS}")
         return failed

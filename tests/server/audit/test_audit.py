@@ -104,8 +104,8 @@ def test_a_case_that_a_task_never_draws_is_reported():
     assert "=B2>50 differs from =B2>=50 if Sheet1!B2 is 50.0" in render(findings, examples=1)
 
 
-@pytest.mark.parametrize(("levels", "failures"), [([0], 0), ([0, 1], 2)])
-def test_warm_ups_alone_may_be_memorised_and_pay_little_for_slips(levels, failures):
+@pytest.mark.parametrize(("levels", "failures"), [([0], 1), ([0, 1], 1), ([1, 2], 2)])
+def test_no_level_may_be_memorised_and_only_the_first_two_may_pay_little_for_slips(levels, failures):
     findings = Findings(
         sampled=100,
         levels=Counter(levels),
