@@ -6,6 +6,7 @@ from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from random import Random
+from statistics import fmean
 from typing import Any
 
 from spreadsheet_formula_env.kinds import Mode
@@ -20,8 +21,11 @@ _LONGEST_RUN = 3
 """Such results in a row move it twice as far, and then three times."""
 _REACH = 1.25
 """How far from its group's level a task may be. Past 1, so that one odd level is no wall."""
-_SHARPNESS = 6
-"""A family that is expected to have twice the spread of another is drawn 64 times as often."""
+_AMONG_LEVELS, _AMONG_FAMILIES = 6, 2
+"""The powers of the expected spread by which a group's level is drawn, and then its family.
+
+Groups go by the first power. A model forgets what it is never asked, so only levels are told apart sharply.
+"""
 _EXPLORING = 0.05
 """The share of draws that take no account of spreads, so that no group or family is ever dropped."""
 
@@ -63,7 +67,10 @@ class Curriculum:
         With `exploring`, all groups and families are equally likely.
         """
         random = Random(f"{self.seed}:{draw}")
-        chances = self._chances(0 if random.random() < _EXPLORING or exploring else _SHARPNESS)
+        exploring = random.random() < _EXPLORING or exploring
+        chances = {
+            kind: chance for group in self._levels for kind, chance in self._chances(group, exploring).items()
+        }
         [(level, family)] = random.choices(list(chances), list(chances.values()))
         return row_of(get_task("train", random.randrange(10**9), mode=self.mode, level=level, family=family))
 
@@ -109,24 +116,25 @@ class Curriculum:
         curriculum.load_state_dict(state)
         return curriculum
 
-    def _chances(self, sharpness: float) -> dict[tuple[int, str], float]:
-        """By level and family, for those near their group's level. They need not add up to 1."""
-        chances: dict[tuple[int, str], float] = {}
-        for group, now in self._levels.items():
-            for level, nearness in self._levels_near(group, now).items():
-                families = _families(self.mode)[group][level]
-                # Or a few failures among easy families would make an untried, harder level look better.
-                promise = min(nearness, 1) if level > now else 1
-                weights = [
-                    one**sharpness
-                    for one in spreads.expected_spreads(self._evidence, level, families, promise)
-                ]
-                # A level is as good as the families that would be drawn from it, however many it has.
-                scale = nearness * sum(weight**2 for weight in weights) / sum(weights) ** 2
-                chances |= {
-                    (level, name): scale * weight for name, weight in zip(families, weights, strict=True)
-                }
-        return chances
+    def _chances(self, group: str, exploring: bool) -> dict[tuple[int, str], float]:
+        """By level and family, for those near the group's level. They add up to the spread expected of it."""
+        now, evidence = self._levels[group], self._evidence
+        shares: dict[tuple[int, str], float] = {}
+        weights = []
+        for level, nearness in self._levels_near(group, now).items():
+            families = _families(self.mode)[group][level]
+            # Or a few failures among easy families would make an untried, harder level look better.
+            promise = min(nearness, 1) if level > now else 1
+            expected = [1.0] * len(families)
+            if not exploring:
+                expected = spreads.expected_spreads(evidence, level, families, promise)
+            odds = [spread**_AMONG_FAMILIES for spread in expected]
+            # A level is as good as the families that would be drawn from it, however many it has.
+            worth = fmean(expected, odds)
+            weights.append(nearness * worth**_AMONG_LEVELS)
+            scale = weights[-1] * worth / sum(odds)
+            shares |= {(level, name): scale * odd for name, odd in zip(families, odds, strict=True)}
+        return {kind: share / sum(weights) for kind, share in shares.items()}
 
     def _levels_near(self, group: str, now: float) -> dict[int, float]:
         offered = (level for level in _families(self.mode)[group] if level <= self.max_level)

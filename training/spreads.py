@@ -17,8 +17,12 @@ Evidence = dict[str, list[float]]
 
 
 def spread_of(rewards: Sequence[float]) -> float:
-    """0 if they are all alike, and 1 if half solve the task. A little partial credit gives a little."""
-    return min(2 * pstdev(rewards), 1.0)
+    """0 if they are all alike, and 1 once a few in a group differ from the rest by solving the task, or not.
+
+    To rank such groups further would narrow training to a few families, and a model then forgets the others.
+    A little partial credit gives a little.
+    """
+    return min(4 * pstdev(rewards), 1.0)
 
 
 def note(evidence: Evidence, level: int, family: str, rewards: Sequence[float]) -> None:

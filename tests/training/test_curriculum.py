@@ -108,16 +108,25 @@ def test_draws_most_where_rewards_differ_and_drops_no_group(bare_tasks):
     played = play(curriculum, lambda row: 0.4 * (row["group"] == "Text"), 1000, Random(0))
     counts = Counter(row["group"] for row, _ in played[200:])
     assert counts.keys() == curriculum.levels.keys()
-    assert counts["Text"] > 0.8 * 800
+    assert counts["Text"] > 800 / 2
 
 
 def test_prefers_tasks_that_are_sometimes_solved_to_wrong_answers_that_differ(bare_tasks):
     curriculum, groups = Curriculum(max_level=0), []
-    for _ in range(200):
+    for _ in range(1000):
         row = curriculum.sample()
         groups.append(row["group"])
         curriculum.record(row["task_id"], [1 if row["group"] == "Text" else 0.4, 0.3, 0.1, 0.1])
-    assert groups[100:].count("Text") > 60
+    (first, most), (_, next_most) = Counter(groups[100:]).most_common(2)
+    assert first == "Text"
+    assert most > 1.3 * next_most
+
+
+def test_a_group_that_is_solved_half_the_time_does_not_crowd_out_those_solved_seldom_or_mostly(bare_tasks):
+    chances = {"Text": 0.5, "Lookups": 0.2, "Aggregates": 0.8}
+    played = play(Curriculum(max_level=0), lambda row: chances.get(row["group"], 0), 1000, Random(0))
+    counts = Counter(row["group"] for row, _ in played[200:])
+    assert all(counts[group] > 0.2 * 800 for group in chances)
 
 
 def test_an_untried_family_is_expected_to_be_like_its_siblings():
