@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 Mode = Literal["formula", "workbook"]
+Feedback = Literal["verdict", "sheet"]
 Difficulty = Literal["easy", "medium", "hard"]
 AnswerForm = Literal["cell", "fill", "spill"]
 ExpectedType = Literal["number", "text", "boolean"]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import SystemRandom
 from reprlib import repr as brief
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from spreadsheet_formula_env.kinds import Difficulty, Mode
+from spreadsheet_formula_env.kinds import Difficulty, Feedback, Mode
 from spreadsheet_formula_env.payment import Reward
 from spreadsheet_formula_env.server.tasks import AnyTask, TaskError, is_endless
 from spreadsheet_formula_env.server.tasks.catalog import narrowed_size, task_id_at
@@ -38,7 +38,7 @@ class ResetArguments(BaseModel):
     difficulty: Difficulty | None = None
     family: str | None = Field(default=None, max_length=255)
     reward: Reward | None = None
-    feedback: Literal["verdict", "sheet"] = "verdict"
+    feedback: Feedback = "verdict"
     max_attempts: int | None = Field(default=None, ge=1)
     max_steps: int | None = Field(default=None, ge=1, le=10_000)
 

@@ -32,6 +32,15 @@ def test_pays_nothing_for_giving_up_and_less_for_a_second_attempt(server_url, ta
     assert env.get_reward() == paid
 
 
+def test_feedback_of_the_sheet_alone_shows_and_pays_no_verdict_before_the_last_attempt(server_url, task):
+    env = FormulaToolEnv(server_url, max_attempts=2, feedback="sheet")
+    assert "Use all 2 attempts" in env.reset(task_id=task.task_id)
+    assert "Score" not in env.submit_formula(task.reference)
+    assert env.get_reward() == 0.0
+    assert env.submit_formula(task.reference).startswith("Score: 1.00")
+    assert env.get_reward() == 1.0
+
+
 @pytest.mark.parametrize("level", [0, 2])
 @pytest.mark.parametrize("holds_the_task", [True, False])
 def test_the_model_sees_the_task_once_and_one_way_to_answer(server_url, holds_the_task, level):
