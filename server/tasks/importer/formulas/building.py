@@ -80,7 +80,7 @@ def build_task(
                 SkipReason.CONSTANT,
                 "no fair change to its inputs changes its result, so a typed answer would pass"
                 + ("; the description must give every label that it can show" if authored else "")
-                + ("; `trust_workbooks` would keep its other workbooks" if any(objections) else ""),
+                + "".join(f"; another workbook was left out, as {why}" for why in objections if why),
             )
         _expose_copies(task, given, chooser)
         task = replace(task, alternatives=tuple(map(to_text, terms.alternatives)))
