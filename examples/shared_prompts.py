@@ -51,45 +51,56 @@ def _read_prompts(model, input_ids, attention_mask):
 
 @torch.no_grad()
 def _generate(model, input_ids, attention_mask, generation_config):
-    """Greedy, or sampled at a temperature. An answer that has ended costs no more time.
+    """Greedy, or sampled at a temperature. Answers are read once for as long as they agree.
 
     All the prompts and answers lie in one sequence, in which a mask shows each answer only its own.
     """
-    layers, source = _read_prompts(model, input_ids[:, :-1], attention_mask[:, :-1])
+    layers, branch = _read_prompts(model, input_ids[:, :-1], attention_mask[:, :-1])
     cache = DynamicCache([torch.cat(parts, dim=2) for parts in layer] for layer in layers)
     lengths = torch.tensor([keys.shape[2] for keys in layers[0][0]])
-    visible = source[:, None] == torch.repeat_interleave(lengths)
+    visible = torch.arange(len(lengths))[:, None] == torch.repeat_interleave(lengths)
     ends = torch.tensor(generation_config.eos_token_id)
-    answers = torch.full((len(source), generation_config.max_new_tokens), generation_config.pad_token_id)
-    rows, tokens = torch.arange(len(source)), input_ids[:, -1]
+    answers = torch.full((len(branch), generation_config.max_new_tokens), generation_config.pad_token_id)
+    rows, tokens = torch.arange(len(branch)), input_ids[:, -1]
     for column in answers.T:
-        positions = visible.sum(1)
-        visible = torch.cat([visible, torch.eye(len(rows), dtype=torch.bool)], dim=1)
-        read = model.get_decoder()(tokens[None], visible[None, None], positions[None], cache=cache)
-        column[rows] = tokens = _choose(model.lm_head(read.last_hidden_state[0]).float(), generation_config)
+        distinct, branch = torch.stack([branch, tokens], dim=1).unique(dim=0, return_inverse=True)
+        parents, latest = distinct.T
+        positions = visible[parents].sum(1)
+        visible = torch.cat([visible[parents], torch.eye(len(parents), dtype=torch.bool)], dim=1)
+        read = model.get_decoder()(latest[None], visible[None, None], positions[None], cache=cache)
+        logits = model.lm_head(read.last_hidden_state[0]).float()
+        column[rows] = tokens = _choose(logits, branch, generation_config)
         going = ~torch.isin(tokens, ends)
-        rows, tokens, visible = rows[going], tokens[going], visible[going]
+        rows, tokens, branch = rows[going], tokens[going], branch[going]
         if not len(rows):
             break
     return torch.cat([input_ids, answers], dim=1)
 
 
-def _choose(logits, config):
+def _choose(logits, branch, config):
+    """A token for each answer, from the logits of its branch."""
     if not config.do_sample:
-        return logits.argmax(1)
-    # With replacement, torch draws one random number a row, and not one for each word of the vocabulary.
-    return (logits / config.temperature).softmax(1).multinomial(2, replacement=True)[:, 0]
+        return logits.argmax(1)[branch]
+    # Each answer takes a draw of its own.
+    draws = (logits / config.temperature).softmax(1).multinomial(len(branch), replacement=True)
+    return draws[branch, torch.arange(len(branch))]
 
 
 class ThriftyTrainer(GRPOTrainer):
-    """Learns once from answers that agree, and skips those with no advantage.
+    """Learns once from answers that agree, skips those with no advantage, and takes a prompt at a time.
 
-    That needs `beta=0` and TRL's default loss, which is a sum over tokens. The entropy and the clip ratios
-    that TRL logs are then those of the answers kept.
+    That needs `beta=0`, no gradient accumulation, and TRL's default loss, which is a sum over tokens. The
+    entropy and the clip ratios that TRL logs are then those of the answers kept.
     """
 
     def compute_loss(self, model, inputs, *args, **kwargs):
-        return super().compute_loss(model, merged_answers(inputs), *args, **kwargs)
+        *others, last = by_prompt(merged_answers(inputs))
+        done = 0
+        for part in others:  # Each part's gradient is taken at once, which frees its memory.
+            loss = super().compute_loss(model, part, *args, **kwargs)
+            self.accelerator.backward(loss)
+            done += loss.detach()
+        return done + super().compute_loss(model, last, *args, **kwargs)
 
 
 def merged_answers(batch):
@@ -99,7 +110,20 @@ def merged_answers(batch):
     kept = advantages.abs() > 1e-6
     kept[0] |= not kept.any()  # A step needs a loss, if only one of zero.
     rows = [source.tolist().index(answer) for answer in kept.nonzero().flatten().tolist()]
-    merged = {name: value[rows] if value.dim() else value for name, value in batch.items()}
-    longest = int(merged["completion_mask"].sum(1).max())
-    answers = {name: merged[name][:, :longest] for name in ("completion_ids", "completion_mask")}
-    return merged | answers | {"advantages": advantages[kept]}
+    return _rows(batch, rows) | {"advantages": advantages[kept]}
+
+
+def by_prompt(batch):
+    """The answers to each prompt, with no more padding than they need."""
+    distinct, source = batch["prompt_ids"].unique(dim=0, return_inverse=True)
+    for prompt in range(len(distinct)):
+        part = _rows(batch, source == prompt)
+        asked, longest = (int(part[name].sum(1).max()) for name in ("prompt_mask", "completion_mask"))
+        prompts = {name: part[name][:, -asked:] for name in ("prompt_ids", "prompt_mask")}
+        yield (
+            part | prompts | {name: part[name][:, :longest] for name in ("completion_ids", "completion_mask")}
+        )
+
+
+def _rows(batch, rows):
+    return {name: value[rows] if value.dim() else value for name, value in batch.items()}

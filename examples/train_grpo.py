@@ -29,16 +29,17 @@ from spreadsheet_formula_env.training.trl_curriculum import CurriculumFeed
 # Each option's default on a GPU and with --cpu, and what it is.
 DEFAULTS = {
     "model": ("Qwen/Qwen2.5-1.5B-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct", "a name or a folder"),
-    "warm_start": (0, 32, "solved tasks to imitate before GRPO"),
-    "steps": (500, 70, "steps of GRPO"),
+    "warm_start": (0, 256, "solved tasks to imitate before GRPO"),
+    "steps": (500, 150, "steps of GRPO"),
     "prompts_per_step": (8, 6, "tasks in a step"),
-    "answers": (8, 16, "sampled for each task"),
-    "learning_rate": (2e-5, 1.5e-4, "of GRPO"),
+    "answers": (8, 32, "sampled for each task"),
+    "temperature": (1.0, 1.15, "of the answers in training"),
+    "learning_rate": (2e-5, 1.5e-4, "of GRPO, at the first step"),
     "max_prompt_tokens": (1536, 400, "a longer task is left out, never cut"),
     "max_new_tokens": (256, 24, "the longest answer in training"),
-    "eval_tasks": (200, 300, "held-out tasks"),
+    "eval_tasks": (200, 400, "held-out tasks"),
     "eval_levels": (4, 2, "held-out and warm-start tasks come from this many levels, from 0 up"),
-    "eval_every": (50, 35, "steps between checkpoints"),
+    "eval_every": (50, 75, "steps between checkpoints"),
 }
 
 
@@ -54,6 +55,12 @@ def read_options():
     parser.add_argument("--difficulty", choices=["easy", "medium", "hard"], help="train on these tasks only")
     parser.add_argument("--family", nargs="+", help="train on these families only")
     parser.add_argument("--task-file", type=Path, help="train on these tasks, and hold out a tenth of them")
+    parser.add_argument(
+        "--eval-split",
+        choices=["validation", "test"],
+        default="validation",
+        help="the held-out tasks (default: %(default)s)",
+    )
     parser.add_argument("--seed", type=int, default=0)
     for name, (gpu, cpu, meaning) in DEFAULTS.items():
         flag = "--" + name.replace("_", "-")
@@ -87,7 +94,7 @@ def load_tasks(options, fits):
     if options.task_file:
         train, held_out = draw("custom").train_test_split(test_size=0.1, seed=0).values()
     else:
-        train, held_out = draw("train", max(size, 2 * options.warm_start, 200)), draw("validation")
+        train, held_out = draw("train", max(size, 2 * options.warm_start, 200)), draw(options.eval_split)
     return train, held_out.take(min(options.eval_tasks, len(held_out)))
 
 
@@ -164,15 +171,12 @@ def grpo_config(options):
         **common_settings(options),
         max_steps=options.steps,
         learning_rate=options.learning_rate,
-        lr_scheduler_type="constant",
         num_generations=options.answers,
         per_device_train_batch_size=options.answers * options.prompts_per_step // passes,
         gradient_accumulation_steps=passes,
         max_completion_length=options.max_new_tokens,
-        temperature=1.0,
+        temperature=options.temperature,
         beta=0.0,
-        # Scaled within its group, a little partial credit would teach as much as solving the task.
-        scale_rewards="none",
         save_steps=options.eval_every,
         save_total_limit=2,
     )

@@ -79,7 +79,7 @@ def test_shared_prompts_are_sampled_at_the_temperature(model, sharing, batch):
     torch.testing.assert_close(drawn.bincount(minlength=len(chances)) / 2000, chances, atol=0.04, rtol=0)
 
 
-@pytest.mark.parametrize("advantages", [[0.25, 0.25, -0.5, 0.0], [0.0] * 4])
+@pytest.mark.parametrize("advantages", [[0.25, 0.25, -0.5, 0.0], [0.5, 0.5, -0.25, 1.0], [0.0] * 4])
 def test_merging_answers_changes_no_gradient(model, tokenizer, sharing, batch, tmp_path, advantages):
     trl = importlib.import_module("trl")
     tokens, mask = (part[[1, 1, 2, 0]] for part in batch)
@@ -93,12 +93,15 @@ def test_merging_answers_changes_no_gradient(model, tokenizer, sharing, batch, t
     trainer.current_gradient_accumulation_steps = 1
 
     def gradients(loss):
-        return torch.autograd.grad(loss, list(model.parameters()))
+        loss.backward()
+        found = [loss.detach(), *(weight.grad.clone() for weight in model.parameters())]
+        model.zero_grad()
+        return found
 
     plain = gradients(trl.GRPOTrainer.compute_loss(trainer, model, inputs))
     sharing.share_prompts(model)
     torch.testing.assert_close(gradients(trainer.compute_loss(model, inputs)), plain, atol=1e-4, rtol=1e-4)
-    assert len(sharing.merged_answers(inputs)["advantages"]) == (2 if any(advantages) else 1)
+    assert len(sharing.merged_answers(inputs)["advantages"]) == max(1, sum(map(bool, advantages[1:])))
 
 
 @pytest.fixture
