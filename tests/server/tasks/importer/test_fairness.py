@@ -240,6 +240,14 @@ def test_a_given_workbook_with_an_unstated_case_is_left_out(
     assert (f"left out {other.name}" in caplog.text) != kept
 
 
+def test_a_task_skipped_as_constant_says_why_its_other_workbooks_were_left_out(xlsx, task_for, capsys):
+    flagged = '=IF(SUM(A2:A9)>10^9,"Over","Fine")'
+    other = xlsx(table([10**10, *UNITS[1:]]))
+    terms = {"more_workbooks": [other], "alternatives": [flagged.replace("Over", "High")]}
+    assert task_for(xlsx(table(UNITS)), "C2", "Is the total too much?", formula=flagged, **terms) is None
+    assert "another workbook was left out, as the alternatives disagree in" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("mode", ["formula", "workbook"])
 def test_alternatives_keep_only_draws_on_which_all_agree(mode, xlsx, manifest, imported):
     other = "=A2*(1+(A2>30))"
