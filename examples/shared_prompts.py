@@ -1,10 +1,11 @@
 """Spare a CPU the work that a GRPO batch repeats. What the model learns stays the same, up to rounding.
 
-A batch holds every prompt many times, and here a prompt is far longer than its answer. Answers often agree
-too. Without a GPU, TRL also projects each token of each prompt onto the vocabulary.
+A batch holds every prompt many times, and answers often begin alike. So the model reads it as a tree, laid
+out in one sequence, in which a mask shows each branch only its own tokens.
 """
 
-from functools import partial, wraps
+from functools import partial
+from types import SimpleNamespace
 
 import torch
 from torch.nn.functional import pad
@@ -13,68 +14,86 @@ from trl import GRPOTrainer
 
 
 def share_prompts(model):
-    """Change a causal model in place, so that it reads each distinct prompt of a batch once.
+    """Change a GRPOTrainer's causal model in place, so that it reads once what the rows of a batch share.
 
-    Given labels, it then has outputs only for the positions that predict answers. Prompts must be padded on
-    the left, gradient checkpointing must be off, and every layer must attend to the whole text.
+    It then serves only to generate and to score answers. Prompts must be padded on the left, gradient
+    checkpointing must be off, and every layer must attend to the whole text.
     """
-    plain = model.forward
+    model.forward, model.generate = partial(_score, model, model.forward), partial(_generate, model)
 
-    @wraps(plain)
-    def forward(input_ids, attention_mask, labels, **rest):
-        cut = int((labels != -100).any(0).int().argmax()) - 1
-        layers, source = _read_prompts(model, input_ids[:, :cut], attention_mask[:, :cut])
-        cache = DynamicCache(
-            [
-                torch.cat([pad(part, (0, 0, cut - part.shape[2], 0)) for part in parts])[source]
-                for parts in layer
-            ]
-            for layer in layers
+
+class _Tree:
+    """Starts as the distinct prompts of a batch, which it reads, and grows by a token for each row."""
+
+    def __init__(self, model, input_ids, attention_mask):
+        prompts = input_ids.masked_fill(attention_mask == 0, -1)
+        distinct, self.branch = prompts.unique(dim=0, return_inverse=True)
+        caches = [DynamicCache() for _ in distinct]
+        for tokens, cache in zip(distinct, caches, strict=True):  # One at a time, so that none is padded.
+            model.get_decoder()(tokens[tokens >= 0][None], cache=cache, use_cache=True)
+        self.cache = DynamicCache(
+            (torch.cat([own.keys for own in layer], dim=2), torch.cat([own.values for own in layer], dim=2))
+            for layer in zip(*(cache.layers for cache in caches), strict=True)
         )
-        positions = (attention_mask.cumsum(1) - 1)[:, cut:]
-        return plain(
-            input_ids[:, cut:], attention_mask, positions, cache=cache, labels=labels[:, cut:], **rest
-        )
+        self.rows = torch.arange(len(prompts))
+        self.visible = torch.arange(len(distinct))[:, None] == torch.repeat_interleave((distinct >= 0).sum(1))
 
-    model.forward, model.generate = forward, partial(_generate, model)
+    def keep(self, going):
+        self.rows, self.branch = self.rows[going], self.branch[going]
+
+    def grow(self, tokens):
+        """Part the rows whose `tokens`, of one column or more, differ. Gives those of each new branch."""
+        keys = torch.column_stack([self.branch, tokens[self.rows]])
+        distinct, self.branch = keys.unique(dim=0, return_inverse=True)
+        self.visible = torch.cat([self.visible[distinct[:, 0]], torch.eye(len(distinct), dtype=bool)], dim=1)
+        return distinct[:, 1:]
 
 
-def _read_prompts(model, input_ids, attention_mask):
-    """Each layer's keys and values for each distinct prompt, and which of those prompts each row has."""
-    distinct, source = input_ids.masked_fill(attention_mask == 0, -1).unique(dim=0, return_inverse=True)
-    caches = [DynamicCache() for _ in distinct]
-    for tokens, cache in zip(distinct, caches, strict=True):  # One at a time, so that none is padded.
-        model.get_decoder()(tokens[tokens >= 0][None], cache=cache, use_cache=True)
-    layers = zip(*(cache.layers for cache in caches), strict=True)
-    return [([own.keys for own in layer], [own.values for own in layer]) for layer in layers], source
+def _laid_out(tokens, visible, cache):
+    positions = visible.sum(1) - 1
+    return {
+        "input_ids": tokens[None],
+        "attention_mask": visible[None, None],
+        "position_ids": positions[None],
+        "cache": cache,
+    }
+
+
+def _score(model, plain, input_ids, attention_mask, labels, **rest):
+    """What TRL's fused head gives for the answers' tokens. A place in the tree is a token and the next."""
+    scored = labels != -100
+    start = int(scored.any(0).int().argmax())
+    tree = _Tree(model, input_ids[:, : start - 1], attention_mask[:, : start - 1])
+    places, pairs, masks = torch.zeros_like(labels), [], []
+    for column in range(start, start + int(scored.sum(1).max())):
+        tree.keep(scored[tree.rows, column])
+        before = sum(map(len, pairs))
+        pairs.append(tree.grow(input_ids[:, column - 1 : column + 1]))
+        masks.append(tree.visible)
+        places[tree.rows, column] = before + tree.branch
+    tokens, following = torch.cat(pairs).T
+    visible = torch.cat([pad(mask, (0, tree.visible.shape[1] - mask.shape[1])) for mask in masks])
+    output = plain(**_laid_out(tokens, visible, tree.cache), shift_labels=following[None], **rest)
+    return SimpleNamespace(
+        log_probs=output.log_probs[0, places] * scored, entropy=output.entropy[0, places] * scored
+    )
 
 
 @torch.no_grad()
 def _generate(model, input_ids, attention_mask, generation_config):
-    """Greedy, or sampled at a temperature. Answers are read once for as long as they agree.
-
-    All the prompts and answers lie in one sequence, in which a mask shows each answer only its own.
-    """
-    layers, branch = _read_prompts(model, input_ids[:, :-1], attention_mask[:, :-1])
-    cache = DynamicCache([torch.cat(parts, dim=2) for parts in layer] for layer in layers)
-    lengths = torch.tensor([keys.shape[2] for keys in layers[0][0]])
-    visible = torch.arange(len(lengths))[:, None] == torch.repeat_interleave(lengths)
+    """Greedy, or sampled at a temperature."""
+    tree = _Tree(model, input_ids[:, :-1], attention_mask[:, :-1])
     ends = torch.tensor(generation_config.eos_token_id)
-    answers = torch.full((len(branch), generation_config.max_new_tokens), generation_config.pad_token_id)
-    rows, tokens = torch.arange(len(branch)), input_ids[:, -1]
-    for column in answers.T:
-        distinct, branch = torch.stack([branch, tokens], dim=1).unique(dim=0, return_inverse=True)
-        parents, latest = distinct.T
-        positions = visible[parents].sum(1)
-        visible = torch.cat([visible[parents], torch.eye(len(parents), dtype=torch.bool)], dim=1)
-        read = model.get_decoder()(latest[None], visible[None, None], positions[None], cache=cache)
+    text = pad(input_ids, (0, generation_config.max_new_tokens), value=generation_config.pad_token_id)
+    for column in range(input_ids.shape[1], text.shape[1]):
+        latest = tree.grow(text[:, column - 1])[:, 0]
+        read = model.get_decoder()(**_laid_out(latest, tree.visible, tree.cache))
         logits = model.lm_head(read.last_hidden_state[0]).float()
-        column[rows] = tokens = _choose(logits, branch, generation_config)
-        going = ~torch.isin(tokens, ends)
-        rows, tokens, branch = rows[going], tokens[going], branch[going]
-        if not len(rows):
+        text[tree.rows, column] = tokens = _choose(logits, tree.branch, generation_config)
+        tree.keep(~torch.isin(tokens, ends))
+        if not len(tree.rows):
             break
-    return torch.cat([input_ids, answers], dim=1)
+    return text
 
 
 def _choose(logits, branch, config):
@@ -87,43 +106,26 @@ def _choose(logits, branch, config):
 
 
 class ThriftyTrainer(GRPOTrainer):
-    """Learns once from answers that agree, skips those with no advantage, and takes a prompt at a time.
+    """Skips the answers with no advantage, and learns from a prompt at a time, which needs less memory.
 
     That needs `beta=0`, no gradient accumulation, and TRL's default loss, which is a sum over tokens. The
     entropy and the clip ratios that TRL logs are then those of the answers kept.
     """
 
     def compute_loss(self, model, inputs, *args, **kwargs):
-        *others, last = by_prompt(merged_answers(inputs))
+        *others, last = _by_prompt(inputs)
         done = 0
-        for part in others:  # Each part's gradient is taken at once, which frees its memory.
+        for part in others:
             loss = super().compute_loss(model, part, *args, **kwargs)
             self.accelerator.backward(loss)
             done += loss.detach()
         return done + super().compute_loss(model, last, *args, **kwargs)
 
 
-def merged_answers(batch):
-    tokens = torch.cat([batch["prompt_ids"], batch["completion_ids"]], dim=1)
-    distinct, source = tokens.unique(dim=0, return_inverse=True)
-    advantages = torch.zeros(len(distinct)).index_add(0, source, batch["advantages"])
-    kept = advantages.abs() > 1e-6
+def _by_prompt(batch):
+    kept = batch["advantages"].abs() > 1e-6
     kept[0] |= not kept.any()  # A step needs a loss, if only one of zero.
-    rows = [source.tolist().index(answer) for answer in kept.nonzero().flatten().tolist()]
-    return _rows(batch, rows) | {"advantages": advantages[kept]}
-
-
-def by_prompt(batch):
-    """The answers to each prompt, with no more padding than they need."""
-    distinct, source = batch["prompt_ids"].unique(dim=0, return_inverse=True)
-    for prompt in range(len(distinct)):
-        part = _rows(batch, source == prompt)
-        asked, longest = (int(part[name].sum(1).max()) for name in ("prompt_mask", "completion_mask"))
-        prompts = {name: part[name][:, -asked:] for name in ("prompt_ids", "prompt_mask")}
-        yield (
-            part | prompts | {name: part[name][:, :longest] for name in ("completion_ids", "completion_mask")}
-        )
-
-
-def _rows(batch, rows):
-    return {name: value[rows] if value.dim() else value for name, value in batch.items()}
+    _, prompts = batch["prompt_ids"].unique(dim=0, return_inverse=True)
+    for prompt in prompts[kept].unique():
+        rows = kept & (prompts == prompt)
+        yield {name: value[rows] if value.dim() else value for name, value in batch.items()}

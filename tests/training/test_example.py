@@ -36,21 +36,25 @@ def batch(model):
     return tokens, mask
 
 
-def test_sharing_prompts_changes_no_output_or_gradient(model, sharing, batch):
+def test_sharing_reads_each_beginning_once_and_changes_no_score_or_gradient(model, sharing, batch):
     tokens, mask = batch
-    labels = tokens.masked_fill(torch.arange(15) < 12, -100)
+    tokens[:, 12:] = torch.tensor([[1, 2, 3], [1, 2, 3], [4, 2, 3], [1, 2, 5]])
+    mask[2, -1] = 0
+    labels = tokens.masked_fill((torch.arange(15) < 12) | (mask == 0), -100)
+    importlib.import_module("trl.trainer.utils").add_fused_lm_head(model, outputs=("log_probs", "entropy"))
 
     def run():
         model.zero_grad()
-        output = model(input_ids=tokens, attention_mask=mask, labels=labels)
-        output.loss.backward()
-        return [output.logits[:, -4:], *(weight.grad.clone() for weight in model.parameters())]
+        output = model(input_ids=tokens, attention_mask=mask, labels=labels, fused_lm_head=True)
+        scores = output.log_probs[:, -3:], output.entropy[:, -3:]
+        (scores[0] * torch.arange(4)[:, None]).sum().backward()
+        return [*scores, *(weight.grad.clone() for weight in model.parameters())]
 
     plain, shapes = run(), []
     sharing.share_prompts(model)
     model.model.embed_tokens.register_forward_hook(lambda _, inputs, __: shapes.append(inputs[0].shape))
     torch.testing.assert_close(run(), plain, atol=1e-4, rtol=1e-4)
-    assert shapes == [(1, 7), (1, 11), (4, 4)]
+    assert shapes == [(1, 7), (1, 11), (1, 9)]
 
 
 def test_sharing_prompts_changes_no_greedy_answer(model, sharing, batch):
@@ -80,7 +84,7 @@ def test_shared_prompts_are_sampled_at_the_temperature(model, sharing, batch):
 
 
 @pytest.mark.parametrize("advantages", [[0.25, 0.25, -0.5, 0.0], [0.5, 0.5, -0.25, 1.0], [0.0] * 4])
-def test_merging_answers_changes_no_gradient(model, tokenizer, sharing, batch, tmp_path, advantages):
+def test_the_thrifty_trainer_changes_no_gradient(model, tokenizer, sharing, batch, tmp_path, advantages):
     trl = importlib.import_module("trl")
     tokens, mask = (part[[1, 1, 2, 0]] for part in batch)
     mask[:3, -1] = 0
@@ -100,8 +104,10 @@ def test_merging_answers_changes_no_gradient(model, tokenizer, sharing, batch, t
 
     plain = gradients(trl.GRPOTrainer.compute_loss(trainer, model, inputs))
     sharing.share_prompts(model)
+    rows = []
+    model.register_forward_hook(lambda _, __, output: rows.append(len(output.log_probs)))
     torch.testing.assert_close(gradients(trainer.compute_loss(model, inputs)), plain, atol=1e-4, rtol=1e-4)
-    assert len(sharing.merged_answers(inputs)["advantages"]) == max(1, sum(map(bool, advantages[1:])))
+    assert sum(rows) == max(1, sum(map(bool, advantages)))
 
 
 @pytest.fixture
