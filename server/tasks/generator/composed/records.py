@@ -8,7 +8,7 @@ from typing import Any
 
 from spreadsheet_formula_env.server.tasks.generator.composed.draft import QuestionDraft
 from spreadsheet_formula_env.server.tasks.generator.core.fields import Field, Role
-from spreadsheet_formula_env.server.tasks.generator.core.ordinary import lookalikes
+from spreadsheet_formula_env.server.tasks.generator.core.ordinary import one_lookalike
 from spreadsheet_formula_env.server.tasks.generator.core.tables import Column
 from spreadsheet_formula_env.server.tasks.generator.core.terms import Opposite, Row
 from spreadsheet_formula_env.server.tasks.workbooks.steps import clean, derive, window
@@ -105,7 +105,7 @@ class MainColumns:
             labels = list(dict.fromkeys(column.named + sheet.rng.sample(of.pool, KINDS)))[:KINDS]
             aimed = [label for opposite, label in entry.longer.items() if opposite in sheet.aims]
             if aimed or (not sheet.shown and sheet.chance(0.3)):
-                labels[-1] = sheet.rng.choice(lookalikes(of, sheet.rng.choice(aimed or labels[:-1])))
+                labels[-1] = one_lookalike(sheet, of, sheet.rng.choice(aimed or labels[:-1]))
             return sheet.rng.sample(labels, KINDS)
 
         def draw(sheet: Row) -> list[str]:

@@ -42,14 +42,24 @@ def out_of_order(keys: list[str]) -> list[str]:
 
 
 def lookalikes(field: Field, text: str) -> tuple[str, str]:
-    """Two other texts of the field's kind: one that starts with this text, and one that ends with it."""
+    """Two other texts of the field's kind: one that starts with this text, and one that ends with it.
+
+    A label may be the first or last of its vocabulary. Its two sort to either side of it, so that neither
+    >= nor <= passes for =.
+    """
     if field.role == "id":
         return f"{text}7", f"X{text}"
-    return (
-        (f"{text}son", f"Jo{text[0].lower()}{text[1:]}")
-        if field.role == "person"
-        else (f"{text} Plus", f"New {text}")
-    )
+    lower = text.lower()
+    if field.role == "person":
+        return f"{text}son", f"{'Jo' if f'jo{lower}' < lower else 'A'}{lower[0]}{text[1:]}"
+    return f"{text} Plus", f"{'New' if f'new {lower}' < lower else 'A'} {text}"
+
+
+def one_lookalike(sheet: Row, field: Field, label: str) -> str:
+    """For the first or last label of a vocabulary, the one that sorts beyond it."""
+    after, before = lookalikes(field, label)
+    first, *_, last = sorted(field.pool, key=str.lower)
+    return {first: before, last: after}.get(label, sheet.rng.choice((after, before)))
 
 
 def with_lookalike(sheet: Row, field: Field, keys: list[str]) -> None:

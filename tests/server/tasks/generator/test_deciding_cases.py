@@ -41,6 +41,22 @@ def test_a_slip_loses(family, level, pattern, slip):
     assert [(task.task_id, formula) for task, formula in tried[:6] if grade(task, formula).score == 1] == []
 
 
+@pytest.mark.parametrize(
+    ("family", "level"),
+    [("warm_up_flag", 0), ("value_by_label", 2), ("multi_condition_sum", 2), ("composed_deadline", 5)],
+)
+def test_a_label_is_not_matched_by_its_place_in_the_alphabet(family, level):
+    tasks = [make_task(task_id_at("train", index, level, family)) for index in range(150)]
+    tried = [
+        (task, task.reference[: label.start()] + sign + task.reference[label.start() :])
+        for task in tasks
+        if (label := re.search(r'(?<![<>])="[A-Z]', task.reference))
+        for sign in "<>"
+    ]
+    assert len(tried) >= 20
+    assert [(task.task_id, formula) for task, formula in tried if grade(task, formula).score == 1] == []
+
+
 @pytest.mark.parametrize("family", ["filter_list", "sorted_list", "without_blanks"])
 def test_a_list_of_anything_but_ids_keeps_its_repeats(family):
     tasks = [

@@ -128,7 +128,10 @@ def value_by_label(s: Scene) -> Question:
     *points, default = s.rng.sample((0, 1, 2, 3, 5, 8, 10, 15, 20, 25, 50), len(named) + 1)
     pairs, x = list(zip(named, points, strict=True)), labels.cell
     longer = lookalikes(labels.field, s.pick(*labels.named))
-    value_cases(s, labels, {f"label {at}": label for at, label in enumerate((*labels.named, *longer), 1)})
+    first, *_, last = sorted(labels.named, key=str.lower)
+    outermost = lookalikes(labels.field, first)[1], lookalikes(labels.field, last)[0]
+    tried = dict.fromkeys((*labels.named, *longer, *outermost))
+    value_cases(s, labels, {f"label {at}": label for at, label in enumerate(tried, 1)})
     table = dict(zip(labels.named, points, strict=True))
     rules = listed([*(f"{n} for {one.say}" for one, n in pairs), f"{default} for anything else"])
     question = Question(
