@@ -32,6 +32,8 @@ from spreadsheet_formula_env.server.tasks.catalog import CACHED_WORKBOOK_TASKS, 
 QUICK_WORK = 100_000
 QUICK_CHARACTERS = 1000
 SHORT_WORK = 1_500_000
+# Beside a busy trainer, 10 still gets a tenth of a core. 19 gets a seventieth, and the client times out.
+SHORT_NICENESS, LONG_NICENESS = 5, 10
 
 
 class Workshop:
@@ -39,7 +41,7 @@ class Workshop:
 
     def __init__(self, source: TaskSource, workers: int) -> None:
         self.jobs = Jobs.holding(source)
-        self.lanes = Lane(workers, 5, SHORT_WORK), Lane(workers, 19, None)
+        self.lanes = Lane(workers, SHORT_NICENESS, SHORT_WORK), Lane(workers, LONG_NICENESS, None)
         self._shown: LRUCache[str, asyncio.Task[WorkbookTask | None]] = LRUCache(CACHED_WORKBOOK_TASKS)
         self._warming: list[asyncio.Task[None]] = []
 

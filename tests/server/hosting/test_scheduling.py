@@ -2,6 +2,7 @@
 
 import asyncio
 import multiprocessing
+import os
 import sys
 from dataclasses import replace
 from functools import partial
@@ -143,15 +144,20 @@ def test_workers_start_in_the_background_and_get_the_file_that_the_server_holds(
     assert run(play()) == 1.0
 
 
-@pytest.mark.parametrize(
-    "job", [partial(bytearray, 1 << 60), partial(workers.os._exit, 9)], ids=["memory", "death"]
-)
+@pytest.mark.parametrize("job", [partial(bytearray, 1 << 60), partial(os._exit, 9)], ids=["memory", "death"])
 def test_a_job_that_always_ends_its_worker_fails_clearly_and_the_next_runs(run, job):
     lane = Lane(1, 0, None)
     with pytest.raises(ServerBusy, match="Nothing was changed"):
         run(lane.run(job, ""))
     assert run(lane.run(partial(abs, -1), "")) == 1
     lane.stop()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no niceness")
+def test_workers_give_way_to_the_server_and_do_not_starve_beside_a_trainer(run, workshop):
+    own = os.nice(0)
+    niceness = [run(lane.run(partial(os.nice, 0), "")) for lane in workshop.lanes]
+    assert niceness == [min(own + 5, 19), min(own + 10, 19)]
 
 
 def test_the_queue_is_bounded(run, monkeypatch):
