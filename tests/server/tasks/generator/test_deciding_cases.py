@@ -57,6 +57,15 @@ def test_a_label_is_not_matched_by_its_place_in_the_alphabet(family, level):
     assert [(task.task_id, formula) for task, formula in tried if grade(task, formula).score == 1] == []
 
 
+@pytest.mark.parametrize("task_id", ["unique_list-hard-581", "multi_condition_flag-hard-102"])
+def test_nor_is_either_of_two_labels(task_id):
+    task = make_task(f"g2-train-{task_id}")
+    places = [label.start() for label in re.finditer(r'(?<![<>])="[A-Z]', task.reference)]
+    assert len(places) == 2
+    slips = [task.reference[:at] + sign + task.reference[at:] for at in places for sign in "<>"]
+    assert [slip for slip in slips if grade(task, slip).score == 1] == []
+
+
 @pytest.mark.parametrize("family", ["filter_list", "sorted_list", "without_blanks"])
 def test_a_list_of_anything_but_ids_keeps_its_repeats(family):
     tasks = [
