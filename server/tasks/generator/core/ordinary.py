@@ -49,17 +49,21 @@ def lookalikes(field: Field, text: str) -> tuple[str, str]:
     """
     if field.role == "id":
         return f"{text}7", f"X{text}"
-    lower = text.lower()
     if field.role == "person":
-        return f"{text}son", f"{'Jo' if f'jo{lower}' < lower else 'A'}{lower[0]}{text[1:]}"
-    return f"{text} Plus", f"{'New' if f'new {lower}' < lower else 'A'} {text}"
+        name = text[0].lower() + text[1:]
+        after, usual, earliest = f"{text}son", f"Jo{name}", f"A{name}"
+    else:
+        after, usual, earliest = f"{text} Plus", f"New {text}", f"A {text}"
+    return after, usual if usual.lower() < text.lower() else earliest
 
 
 def one_lookalike(sheet: Row, field: Field, label: str) -> str:
-    """For the first or last label of a vocabulary, the one that sorts beyond it."""
+    """Either of the two, but for the first or last label of a vocabulary, the one that sorts beyond it."""
     after, before = lookalikes(field, label)
-    first, *_, last = sorted(field.pool, key=str.lower)
-    return {first: before, last: after}.get(label, sheet.rng.choice((after, before)))
+    either = sheet.rng.choice((after, before))
+    if label == min(field.pool, key=str.lower):
+        return before
+    return after if label == max(field.pool, key=str.lower) else either
 
 
 def with_lookalike(sheet: Row, field: Field, keys: list[str]) -> None:

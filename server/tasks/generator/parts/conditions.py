@@ -200,14 +200,7 @@ def label_is_either(s: Scene) -> Condition:
     column = s.label(kinds=4)
     one, other = named_label(s, column), named_label(s, column)
     first, second = cell_and_all("{}={}", column, one), cell_and_all("{}={}", column, other)
-
-    def or_beyond(end: Callable[[list[str]], str]) -> Test:
-        def test(row: Row) -> bool:
-            labels = [row[term].lower() for term in (column, one, other)]
-            return row[column] in column.named or end(labels) == labels[0]
-
-        return test
-
+    earlier, later = sorted(label.lower() for label in column.named)
     return Condition(
         f"{column.say} is either {one.say} or {other.say}",
         f"OR({first[0]},{second[0]})",
@@ -220,8 +213,12 @@ def label_is_either(s: Scene) -> Condition:
             "only the first label counts": lambda row: row[column] == row[one],
             "only the second label counts": lambda row: row[column] == row[other],
             "a longer label matches": lambda row: any(label in row[column] for label in column.named),
-            "a label that sorts before both matches": or_beyond(min),
-            "a label that sorts after both matches": or_beyond(max),
+            "a label that sorts before both matches": lambda row: (
+                row[column] in column.named or row[column].lower() <= earlier
+            ),
+            "a label that sorts after both matches": lambda row: (
+                row[column] in column.named or row[column].lower() >= later
+            ),
         },
         skips_empty_rows=True,
     )
